@@ -4,7 +4,6 @@ import re
 import reprlib
 import unicodedata
 from numbers import Integral, Real
-from string import ascii_lowercase
 
 from listrep.helpers.user_text import from_sheet
 
@@ -15,7 +14,7 @@ Cell = str | int | float
 BLANKS = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "#n/a", "#nv", "#div/0!"}
     | {"#name?", "#null!", "#num!", "#ref!", "#value!", "#spill!", "#calc!", "#error!"}
-    | {".", "._", *(f".{letter}" for letter in ascii_lowercase)}  # as in SAS, SPSS and Stata
+    | {".", *(f".{letter}" for letter in "_abcdefghijklmnopqrstuvwxyz")}  # SAS and Stata
 )
 # Colour codes, control characters, zero-width spaces, direction marks and byte-order marks.
 _INVISIBLE = re.compile(
@@ -28,36 +27,29 @@ shown = _SHORT.repr
 
 
 def as_cell(value: object) -> Cell:
-    if isinstance(value, str) or type(value) is float:
-        return value
-    if isinstance(value, bool) or not isinstance(value, Real):
-        return str(value)
-    return int(value) if isinstance(value, Integral) else float(value)
-
-
-def as_text(cell: Cell) -> str:
-    """The cell with no stray spaces, and with 1 where a spreadsheet keeps 1.0."""
-    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    """A plain number, or text with no stray spaces."""
+    if isinstance(value, float):
+        return float(value)
+    if not isinstance(value, (str, bool)) and isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    text = str(value)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
-def as_id(cell: Cell) -> str:
+def as_text(value: object) -> str:
+    """With 1 where a spreadsheet keeps 1.0."""
+    return f"{cell:.15g}" if isinstance(cell := as_cell(value), float) else str(cell)
+
+
+def as_id(value: object) -> str:
     """The name of a subject or an arm, as it is read back from a cell."""
-    return from_sheet(as_text(cell))
+    return from_sheet(as_text(value))
 
 
-def folded(cell: Cell) -> str:
-    return as_text(cell).casefold()
-
-
-def has_letter(text: str) -> bool:
-    return any(map(str.isalpha, text))
-
-
-def plain_word(cell: Cell) -> str:
-    """The folded text, with 1 for the 1.0 that a program writes in a column with blanks."""
-    text = folded(cell).replace("−", "-")
+def folded(value: object) -> str:
+    """In lower case, with 1 for the 1.0 that a program writes in a column with blanks."""
+    text = as_text(value).casefold().replace("−", "-")
     whole = text.endswith("0") and re.fullmatch(r"(-?\d+)[.,]00?", text)
     return whole[1] if whole else text

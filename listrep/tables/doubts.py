@@ -1,18 +1,20 @@
 """What looks like data and may not be. Each check asks the user, and none changes a value."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count
 
 import numpy as np
 
 from listrep.helpers.arrays import Floats, Integers, Mask
 from listrep.helpers.grouping import members
-from listrep.tables.cells import Cell, as_text, folded
+from listrep.tables.cells import as_text
 from listrep.tables.numerals import Numbers, numbers_in
 from listrep.tables.request import refusal
+from listrep.tables.results import Rows
 from listrep.tables.rows import is_known
-from listrep.tables.table import Table
+from listrep.tables.table import Table, each
 
 # What a title may suggest. It can raise a question, and does nothing else.
 _HINTS = {
@@ -35,86 +37,88 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _STATISTIC = re.compile(r"n|count|s\.?d\.?|sem?|st(?:d|dev|\. ?dev\.?)|variance|min|max")
-_AFFIX = re.compile(r"^(?:sub)?total\W+|\W+(?:sub)?total$")
+_AFFIX = re.compile(r"^(?:sub)?total\W+|\W{1,9}(?:sub)?total$", re.IGNORECASE)
 _NINES = [10**digits - 1 for digits in range(2, 9)]
 _CODES = [*_NINES, *(-code for code in [*_NINES, 9, 77, 88, 97, 98, 99.9, 777, 888, 999.9])]
 _SIZES = {"size", "subjects"}
 _TWICE = "like a totals row, which would count its subjects twice"
-_ROWS_PEEKED, _COLUMNS_PEEKED = 200, 50
 
 
 def hints(title: str) -> set[str]:
     """What MeanGain, mean_gain or "Mean gain" suggests."""
     words = re.findall(r"[^\W_]+|%", re.sub("(?<=[a-z])(?=[A-Z])", " ", title[:100]))
-    return {
-        hint for hint, text in _HINTS.items() if re.fullmatch(text, " ".join(words).lower())
-    }
+    text = " ".join(words).lower()
+    return {hint for hint, pattern in _HINTS.items() if re.fullmatch(pattern, text)}
 
 
-def query_codes(table: Table, numbers: Numbers, values: Floats) -> None:
+def query_codes(table: Table, column: Numbers) -> None:
     """Surveys write −99 or 999, far from every real answer, where there was none."""
-    coded = np.isin(values, _CODES)
-    if not coded.any() or numbers.unit:
-        return
+    values, coded = column.values, np.isin(column.values, _CODES) & (not column.unit)
     others = values[~coded & ~np.isnan(values)]
     size = np.abs(others).max(initial=0)
     far = (np.abs(values) > 5 * size) & (size > 0)
     # Amounts spent are zeros and prices, of which one may well be large.
-    if "money" in hints(numbers.column.name) or (0 in others and (others % 1 > 0).any()):
+    if "money" in hints(column.name) or (0 in others and (others % 1 > 0).any()):
         far &= values < 0
     only_negative = (values < (0 if len(others) >= 20 else -9)) & (others >= 0).all()
     codes = [f"{code:.9g}" for code in np.unique(values[coded & (far | only_negative)])]
     if codes := [code for code in codes if code not in table.request.as_is]:
         rows, cause = np.isin(values, list(map(float, codes))), "looks like a code"
         remedy = " for a missing outcome. If it is, add <missing>; if it is data, add <as_is>"
-        table.refuse(rows, numbers.column, cause, remedy, missing=codes, as_is=codes)
+        table.refuse(rows, column.name, cause, remedy, missing=codes, as_is=codes)
 
 
 def query_named_totals(table: Table) -> None:
     """A word such as "Total", where an arm or an id belongs or at the start of a row."""
     request = table.request
     # Subjects' rows may have a total for each arm, and one for all. Counts may have many.
-    n_arms = max((len(c.cells) for c in table.arm_columns), default=len(table.measured))
-    most_rows = len(table) if request.size else n_arms
-    columns = table.keys + table.measured[:1] * bool(request.subjects and request.success)
-    for column in columns + [table.margin] * table.is_unread(table.margin.name):
-        texts = [cell for cell in column.cells if isinstance(cell, str)]
-        totals = set(filter(_TOTAL.fullmatch, texts))
-        # A pivot table closes arm A with "A Total". "Total knee replacement" is a name.
-        if affixed := [text for text in texts if "total" in text.lower()]:
-            words = set(map(folded, texts))
-            totals |= {t for t in affixed if folded(t) != _AFFIX.sub("", folded(t)) in words}
-        for total in sorted(total for total in totals if not is_known(table, total)):
-            rows = column.codes == column.cells.index(total)
-            if rows.sum() <= most_rows and not rows.all():
-                table.query(rows, column, f"looks {_TWICE}")
+    n_arms = max((len({*table[name]}) for name in request.arm), default=len(request.reward))
+    most = len(table) - 1 if request.trials or request.subjects else min(n_arms, len(table) - 1)
+    for name, cells in table.columns.items():
+        if name in request.measured and not (request.subjects and request.success):
+            continue
+        times = Counter(cells.tolist())
+        for text in (cell for cell in times if isinstance(cell, str)):
+            # A pivot table closes arm A with "A Total". "Total knee replacement" is a name.
+            closes = "total" in text.lower() and text != _AFFIX.sub("", text) in times
+            if (closes or _TOTAL.fullmatch(text)) and times[text] <= most:
+                rows = (cells == text) & (not is_known(table, text))
+                table.query(rows, name, f"looks {_TWICE}")
 
 
-def query_closing_rows(table: Table, columns: Sequence[Floats]) -> None:
+def query_subjects(table: Table, arms: Integers | None, columns: Sequence[Numbers]) -> None:
+    """The doubts about a table in which each cell is said to be one subject's outcome."""
+    for column in columns:
+        query_codes(table, column)
+    if not table.request.keys:
+        _query_closing_rows(table, np.stack([column.values for column in columns]))
+    elif arms is not None and not table.request.subject:
+        _query_unread_counts(table, arms, columns[0])
+
+
+def _query_closing_rows(table: Table, columns: Floats) -> None:
     """Below a column for each arm, a spreadsheet often has totals and other statistics."""
-    from_end, margin = np.arange(len(table))[::-1], table.margin
-    named = margin.where(_STATISTIC.fullmatch, from_end < 6)
-    sizes = margin.where(lambda text: hints(text) & _SIZES, (from_end < 6) & (len(table) <= 6))
-    if table.is_unread(margin.name) and (named[-1] or sizes.any()):
-        cause = "names a statistic: in a summary, each arm has a row"
-        table.query(named | sizes, margin, cause)
-    above, ends = np.stack(columns)[:, :-1], np.stack(columns)[:, -1]
+    last, above, ends = np.arange(len(table)) == len(table) - 1, columns[:, :-1], columns[:, -1]
+    if table.margin not in table.request.reward:
+        named = table.where(_STATISTIC.fullmatch, table.margin)
+        named &= named[-1] & (named.sum() <= 6)
+        if len(table) <= 6:
+            named |= table.where(lambda text: hints(text) & _SIZES, table.margin)
+        table.query(named, table.margin, "names a statistic: in a summary, each arm has a row")
     if len(columns) < 2 or np.count_nonzero(~np.isnan(above), axis=1).min() < 3:
         return
     if np.allclose(np.nansum(above, 1), ends, 1e-9, 0) and (np.nanmax(above, 1) < ends).any():
-        table.query(from_end == 0, None, f"adds up the rows above, {_TWICE}")
+        table.query(last, "", f"adds up the rows above, {_TWICE}")
     # To the two decimals that a spreadsheet might show.
     slack = np.minimum(0.0051, np.nanstd(above, axis=1) / 50)
     if (np.abs(np.nanmean(above, axis=1) - ends) < slack).all() and (ends % 1 > 0).any():
-        table.query(from_end == 0, None, "is the mean of the rows above, like a summary")
+        table.query(last, "", "is the mean of the rows above, like a summary")
 
 
-def query_subtotals(
-    table: Table, arms: Integers, sizes: Floats, totals: Floats, rounding: Floats | float = 0
-) -> None:
+def query_subtotals(table: Table, of: Rows, totals: Floats, slack: float = 0) -> None:
     """Rows that add up others, in their subjects and in their total but for its rounding."""
-    totals = np.nan_to_num(totals)
-    amounts = np.stack([sizes, totals, np.minimum(rounding, np.abs(totals) / 50)], axis=1)
+    arms, sizes, totals = np.asarray(of.arms), np.asarray(of.sizes), np.nan_to_num(totals)
+    amounts = np.stack([sizes, totals, np.minimum(slack * sizes, np.abs(totals) / 50)], axis=1)
     sums = np.zeros(len(table), bool)
     for rows in [np.arange(len(table)), *members(arms)]:
         for ordered in rows, rows[::-1]:
@@ -123,11 +127,12 @@ def query_subtotals(
             closing = found[-1:] == [len(rows) - 1]
             sums[ordered[found]] |= closing | (sizes[ordered[found]] >= 50)
     # An arm such as "Both" may have a row for each day, and "Week" one for each arm.
-    for groups in arms, table.margin.codes:
+    codes = count()
+    for groups in arms, each(lambda _: next(codes), table[table.margin], np.int64):
         added = np.stack([np.bincount(groups, part) for part in amounts.T], 1).astype(float)
         if np.count_nonzero(added[:, 0]) > 2:
             sums |= _adds_up(added, added.sum(axis=0) - added)[groups]
-    table.query(sums, None, f"adds up other rows, {_TWICE}")
+    table.query(sums, "", f"adds up other rows, {_TWICE}")
 
 
 def _adds_up(rows: Floats, others: Floats) -> Mask:
@@ -148,55 +153,47 @@ def _running_sums(amounts: Floats) -> Iterator[int]:
         start += 1
 
 
-def query_summary(table: Table, arms: Integers, outcomes: Floats) -> None:
+def _query_unread_counts(table: Table, arms: Integers, reward: Numbers) -> None:
     """A table of frequencies or means also reads as one of subjects, but not rightly."""
-    request, reward, n_rows = table.request, table.measured[0], len(table)
-    n_arms, n_outcomes = len(np.unique(arms)), len(reward.cells)
-    single = 1 < n_arms == n_rows
-    grid = 1 < n_outcomes < n_rows == n_arms * n_outcomes
-    grid = grid and len(np.unique(arms * n_outcomes + reward.codes)) == n_rows
-    titles = table.header.titles[:_COLUMNS_PEEKED]
-    unread = [at for at, title in enumerate(titles) if title and table.is_unread(title)]
-    suspects = [at for at in unread if hints(titles[at]) & _SIZES]
+    request, titles, outcomes = table.request, table.header.titles, table[reward.name]
+    n_arms, n_outcomes = len(np.unique(arms)), len(set(outcomes))
+    single, grid = 1 < n_arms == len(table), 1 < n_outcomes < len(table) == n_arms * n_outcomes
+    grid = grid and len({*zip(arms, outcomes, strict=True)}) == len(table)
     # With one row for each arm, or each arm and outcome, counts under any title are suspect.
     any_title = grid and n_outcomes <= 10
-    any_title |= single and not request.labels and not np.isin(outcomes, (0, 1)).all()
-    if not (suspects := suspects + unread * any_title):
-        return
-    wanted = [*unread, *table.header.positions(request.names)[:-1]]
-    peeked = islice(table.read_rows(wanted), _ROWS_PEEKED)
-    rows = (row for row in peeked if any(map(as_text, row)))
-    cells = dict(zip(wanted, zip(*rows, strict=True), strict=False))
-    for at in (at for at in suspects if _are_counts(cells.get(at, ()), n_rows)):
+    any_title |= single and not request.labels and not np.isin(reward.values, (0, 1)).all()
+    rows = [row for row in ([*map(as_text, row)] for row in table.top) if any(row)]
+    columns = dict(zip(titles, zip(*rows, strict=False), strict=False))
+    read = {"", *(titles[table.header.position(name, "")] for name in request.names)}
+    for title in sorted(columns, key=lambda title: not hints(title) & _SIZES):
+        if title in read or not (any_title or hints(title) & _SIZES):
+            continue
         # In a frequency table, it takes all the other columns to tell the rows apart.
-        n_peeked, others = len(cells[at]), [cells[other] for other in wanted if other != at]
-        tallied = len({*zip(*others, strict=True)}) == n_peeked > max(len({*c}) for c in others)
-        tallied &= "subjects" in hints(titles[at]) and (grid or n_outcomes <= 20)
-        if any_title or single or tallied or hints(reward.name) & {"mean", "rate"}:
-            remedy = "add <subjects>"
-            if grid and not request.success:
-                remedy += " <holds=outcomes>"
-            elif not request.success:
-                remedy += " (or <trials>, if the outcome is a count of successes)"
-            doubt, title = "seems to say how many subjects a row stands for", titles[at]
-            table.ask(title, doubt, remedy, subjects=title, trials=title)
-            return
+        rest = [cells for other, cells in columns.items() if other not in ("", title)]
+        tallied = len({*zip(*rest, strict=True)}) == len(rows) > max(map(len, map(set, rest)))
+        tallied &= "subjects" in hints(title) and (grid or n_outcomes <= 20)
+        suspect = any_title or single or tallied or hints(reward.name) & {"mean", "rate"}
+        if suspect and _are_counts(columns[title], min(len(table), len(rows))):
+            how = " <holds=outcomes>" if grid else " (or <trials>, for a count of successes)"
+            remedy = "add <subjects>" + how * (not request.success)
+            doubt = "seems to say how many subjects a row stands for"
+            return table.ask(title, doubt, remedy, subjects=title, trials=title)
 
 
-def _are_counts(cells: Sequence[Cell], n_rows: int) -> bool:
+def _are_counts(cells: Sequence[str], n_rows: int) -> bool:
     """Whether a column has whole numbers, which do more than number the rows."""
-    found = [numbers_in(text) for text in map(as_text, cells) if text[-1:].isdigit()]
-    counts = [max(numbers) for numbers in found if numbers]
-    if len(counts) < min(n_rows, _ROWS_PEEKED) / 2 or any(n % 1 or n < 0 for n in counts):
+    found = (numbers_in(text) for text in cells if text[-1:].isdigit())
+    counts = list(map(max, filter(None, found)))
+    if len(counts) < n_rows / 2 or any(n % 1 or n < 0 for n in counts):
         return False
     numbered = len(set(counts)) == len(counts) == max(counts) - min(counts) + 1
     return max(counts) > 1 and not (numbered and (len(counts) > 2 or min(counts) <= 1))
 
 
-def query_meaning(table: Table, reward: Numbers, values: Floats, sizes: Floats) -> None:
+def query_meaning(table: Table, reward: Numbers, sizes: Integers) -> None:
     """Beside ``subjects``, a column holds means. Ask if it looks like anything else."""
-    request, hinted, known = table.request, hints(reward.column.name), ~np.isnan(values)
-    values, sizes, doubt = values[known], sizes[known], ""
+    request, hinted, known = table.request, hints(reward.name), ~np.isnan(reward.values)
+    values, sizes, doubt = reward.values[known], sizes[known], ""
     if "percent" in hinted and reward.unit != "%":
         doubt = "rates. If 3.1 stands for 3.1% of the subjects, add <holds=percents>; "
         doubt += "if 0.031 does, add <holds=rates>"
@@ -212,4 +209,4 @@ def query_meaning(table: Table, reward: Numbers, values: Floats, sizes: Floats) 
         doubt += "if all of a row's subjects had that outcome, add <holds=outcomes>"
     if doubt and len(values):
         remedy = f"{doubt}; if they are means, add <holds=means>"
-        raise refusal(f"column {reward.column.name!r} may hold ", remedy, trials=request.size)
+        raise refusal(f"column {reward.name!r} may hold ", remedy, trials=request.subjects)

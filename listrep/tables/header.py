@@ -2,90 +2,60 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from itertools import islice
-from typing import NamedTuple, Self
+from itertools import islice, zip_longest
 
-from listrep.tables.cells import as_cell, as_text, folded, shown
+from listrep.tables.cells import as_text, folded, shown
 
 HEADER_ROWS = 200
 
 
-class Header(NamedTuple):
+class Header:
     """A row that may be the header."""
 
-    n_found: int
-    n_filled: int
-    titles: list[str]
-    number: int
+    def __init__(self, cells: Iterable[object], number: int, names: Sequence[str]) -> None:
+        self.titles, self.number, self.names = list(map(as_text, cells)), number, names
+        present = set(map(folded, self.titles))
+        self.n_found = sum(folded(name) in present for name in names)
+        self.n_filled, self.fits = sum(map(bool, self.titles)), self.n_found == len(names)
 
-    @classmethod
-    def of(cls, cells: Iterable[object], number: int, names: Sequence[str]) -> Self:
-        titles = [as_text(as_cell(cell)) for cell in cells]
-        present = {title.casefold() for title in titles}
-        n_found = sum(name.casefold() in present for name in names)
-        return cls(n_found, sum(map(bool, titles)), titles, number)
+    def __lt__(self, other: "Header") -> bool:
+        return (self.n_found, self.n_filled) < (other.n_found, other.n_filled)
 
-    @property
-    def likeness(self) -> tuple[int, int]:
-        return self.n_found, self.n_filled
-
-    def lacks_row_numbers(self, rows: Iterable[Sequence[str]]) -> bool:
-        """Whether each row has one cell more, and begins with a number of its own, as in R."""
+    def allow_for_row_numbers(self, rows: Iterable[Sequence[str]]) -> None:
+        """In R's files each row has one cell more, and begins with a number of its own."""
         width = len(self.titles) + 1
         numbers = [row[0].rstrip(".:") if len(row) == width and row[-1] else "" for row in rows]
-        return all(map(str.isdigit, numbers)) and 0 < len(numbers) == len(set(numbers))
+        if all(map(str.isdigit, numbers)) and 0 < len(numbers) == len(set(numbers)):
+            self.titles.insert(0, "")
 
-    def with_row_names(self) -> Self:
-        return self._replace(titles=["", *self.titles])
-
-    def positions(self, names: Sequence[str], heading: str = "") -> list[int]:
-        """Where each named column is, and last where the table's first column is."""
-        heading = heading or f"row {self.number}"
+    def position(self, name: str, place: str) -> int:
         if not self.n_filled:
             raise ValueError(f"it is empty, or has no header in its first {HEADER_ROWS} rows")
-        found = []
-        advice = f"; the header must be in the first {HEADER_ROWS} rows" * (not self.n_found)
-        for name in names:
-            matches = [at for at, title in enumerate(self.titles) if title == name] or [
-                at for at, title in enumerate(self.titles) if folded(title) == folded(name)
-            ]
-            if not matches:
-                spelling = {title.casefold(): title for title in self.titles if title}
-                close = get_close_matches(folded(name), spelling, n=1)
-                raise ValueError(
-                    f"there is no column {name!r}: {heading} has {shown([*spelling.values()])}"
-                    + (f"; did you mean {shown(spelling[close[0]])}?" if close else advice)
-                )
-            if len(matches) > 1:
-                raise ValueError(
-                    f"{heading}: columns {matches[0] + 1} and {matches[1] + 1} are both named "
-                    f"{name!r}; rename one"
-                )
-            if matches[0] in found:
-                raise ValueError(f"column {name!r} is asked for twice")
-            found.append(matches[0])
-        # A column of row names often has no title, and stands just left of the first that has.
-        first = next(at for at, title in enumerate(self.titles) if title)
-        return [*found, max(first - 1, 0)]
+        spelt = str if name in self.titles else folded
+        found = [at for at, title in enumerate(self.titles) if spelt(title) == spelt(name)]
+        if len(found) > 1:
+            columns = f"columns {found[0] + 1} and {found[1] + 1}"
+            raise ValueError(f"{place}: {columns} are both named {name!r}; rename one")
+        if not found:
+            titles = {folded(title): title for title in self.titles if title}
+            advice = f"; the header must be in the first {HEADER_ROWS} rows" * (
+                not self.n_found
+            )
+            for close in get_close_matches(folded(name), titles, n=1):
+                advice = f"; did you mean {shown(titles[close])}?"
+            listed = shown([*titles.values()])
+            raise ValueError(f"there is no column {name!r}: {place} has {listed}{advice}")
+        return found[0]
 
 
 def find_header(rows: Iterable[Sequence[object]], names: Sequence[str]) -> Header:
     """The first row that has all the names, or else the likeliest row or pair of rows."""
-    best = above = Header(0, 0, [], 0)
+    best = above = Header([], 0, names)
     for number, row in enumerate(islice(rows, HEADER_ROWS), start=1):
-        this = Header.of(row, number, names)
-        if this.n_found == len(names):
+        if (this := Header(row, number, names)).fits:
             return this
-        best = max(best, this, _stacked(above, this, names), key=lambda h: h.likeness)
-        above = this
+        # In a header of two rows, "Arm" is merged downwards and "Outcome" spans "Mean".
+        pairs = zip_longest(above.titles, this.titles, fillvalue="")
+        both = Header((a if b in ("", "Response") else b for a, b in pairs), number, names)
+        best, above = max(best, both if both.fits and this.n_found else this), this
     return best
-
-
-def _stacked(upper: Header, lower: Header, names: Sequence[str]) -> Header:
-    """A header of two rows, in which "Arm" is merged downwards and "Outcome" spans "Mean"."""
-    titles = [
-        over if under in ("", "Response") else under
-        for over, under in zip(upper.titles, lower.titles, strict=False)
-    ]
-    both = Header.of([*titles, *lower.titles[len(titles) :]], lower.number, names)
-    return both if lower.n_found and both.n_found == len(names) else lower

@@ -1,13 +1,15 @@
 """Numbers as they are written in different countries. What could be two numbers is refused."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from listrep.helpers.arrays import Floats, Mask
-from listrep.tables.cells import BLANKS, Cell, folded
-from listrep.tables.table import Column, Table
+from listrep.helpers.arrays import Floats
+from listrep.tables.cells import BLANKS, Cell, as_text
+from listrep.tables.table import OR_SKIP, Table, each
 
 # Squares of larger numbers would overflow.
 MAX_MAGNITUDE = 1e100
@@ -31,6 +33,7 @@ _NUMERAL = {
     for point, group in (".,", ",.")
 }
 _BLANK, TRUTH = "_", "?"
+_READINGS = [(".", float), (",", float), ("unit", "U1")]
 
 
 def _value(text: str, point: str) -> float:
@@ -47,7 +50,7 @@ def _read(cell: Cell) -> tuple[float, float, str]:
         return number, number, ""
     if _PLAIN.fullmatch(cell):
         return float(cell), np.nan, ""
-    text = folded(cell)
+    text = cell.casefold()
     if text in BLANKS:
         return np.nan, np.nan, _BLANK
     if text in _TRUTHS:
@@ -67,94 +70,78 @@ def numbers_in(cell: Cell) -> set[float]:
     return {float(f"{v / 100:.15g}") if unit == "%" else v for v in values if not np.isnan(v)}
 
 
-class Numbers:
-    """A column's distinct cells, read with both decimal marks until one is settled on."""
+class Numbers(NamedTuple):
+    """A column's numbers, with NaN for a blank."""
 
-    def __init__(
-        self, table: Table, column: Column, meant: Sequence[Cell] = (), *, counts: bool = False
-    ) -> None:
-        """``meant`` is what the cells count as, if not what they say."""
-        kinds = [(".", float), (",", float), ("unit", "U1")]
-        self.meant = meant or column.cells
-        self.cells = cells = np.fromiter(map(_read, self.meant), kinds, len(self.meant))
-        self.table, self.column, self.counts = table, column, counts
-        self.units, self.mark = cells["unit"], "."
-        marked = self.units[~np.isin(self.units, ("", _BLANK))]
-        self.unit = str(marked[0]) if len(marked) else ""
-        self.blanks = self.units == _BLANK
-        self.words = np.isnan(cells["."]) & np.isnan(cells[","]) & ~self.blanks
-
-    def refuse(self, cells: Mask, cause: str, remedy: str = "") -> None:
-        self.table.refuse(cells[self.column.codes], self.column, cause, remedy)
-
-    def cite(self, cells: Mask) -> str:
-        row = int(cells[self.column.codes].argmax())
-        return f"{self.column.text(row)!r} in {self.table.place(row)}"
-
-    def values(self) -> Floats:
-        """Each row's number, with NaN for a blank."""
-        values, units = self.cells[self.mark], self.units
-        # Beside 12%, a plain 15 could be 15% or 1,500%. Zero is the same in every unit.
-        plain = values == 1 if self.unit == TRUTH else self.unit != "%"
-        fits = (units == self.unit) | np.isnan(values) | (values == 0) | ((units == "") & plain)
-        if not fits.all():
-            self.refuse(~fits, f"is not on the same scale as {self.cite(units == self.unit)}")
-        self.refuse(np.abs(values) > MAX_MAGNITUDE, "is too large")
-        return np.asarray((values / 100 if self.unit == "%" else values)[self.column.codes])
-
-    def counted(self) -> Floats:
-        values = self.values()
-        unfit = (values < 0) | (values % 1 > 0) | (bool(self.unit) & (values > 0))
-        self.table.refuse(unfit, self.column, "is not a count: a whole number, 0 or more")
-        return values
+    name: str
+    values: Floats
+    unit: str
+    cells: Iterable[Cell]
+    mark: str
 
     def decimals(self) -> int:
         """The most decimal places that any cell shows. 3.5% has three."""
         places = [0]
-        for cell in self.meant:
-            mark = self.mark if isinstance(cell, str) else "."
-            if found := re.search(rf"(?:[{mark}](\d+))?(?:e([+-]?\d+))?\W*$", folded(cell)):
+        for cell in set(self.cells):
+            text, mark = as_text(cell).lower(), self.mark if isinstance(cell, str) else "."
+            if found := re.search(rf"(?:[{mark}](\d+))?(?:e([+-]?\d+))?\W*$", text):
                 places.append(len(found[1] or "") - int(found[2] or 0))
         return min(max(places), 100) + 2 * (self.unit == "%")
 
 
-def settle_the_mark(table: Table, columns: Sequence[Numbers]) -> None:
-    """The columns share one decimal mark, which only the likes of 1,234 leave in doubt."""
-    mark, witness = table.request.decimal, None
-    for this in columns:
-        no_point = np.isnan(this.cells["."])
-        if not mark and (telling := no_point != np.isnan(this.cells[","])).any():
-            mark, witness = "," if no_point[telling.argmax()] else ".", (this, telling)
-    mark = mark or _likely_mark(columns, table.delimiter)
-    for this in columns:
-        this.mark = mark
-        if (misfits := np.isnan(this.cells[mark]) & ~this.blanks & ~this.words).any():
-            other, flag = (
-                (witness[0].cite(witness[1]), "") if witness else ("", f"<decimal={mark}>")
-            )
-            this.refuse(misfits, f"has another decimal mark than {other}", flag)
+def read_numbers(table: Table, columns: Mapping[str, Iterable[Cell]]) -> list[Numbers]:
+    """Read the cells that stand for these columns, with one decimal mark."""
+    request, found = table.request, []
+    read = {name: each(_read, cells, _READINGS) for name, cells in columns.items()}
+    for name, cells in read.items():
+        words = np.isnan(cells["."]) & np.isnan(cells[","]) & (cells["unit"] != _BLANK)
+        remedy = ". If it stands for a missing outcome, add <missing>"
+        remedy += "; if the row is a heading or a note, add <skip>"
+        if words.any() and re.match(r"\W*\d", table[name][words][0]):
+            remedy = ". A cell holds one number, with no unit" + remedy
+        elif not (request.trials or request.holds):
+            remedy = ". If the outcomes are words, name the good one with <success>" + remedy
+        remedy = remedy if name in request.reward else OR_SKIP
+        table.refuse(words, name, "is not a number", remedy)
+    mark, witness = (request.decimal, "") if request.decimal else _decimal_mark(table, read)
+    for name, cells in read.items():
+        values, units, blank = cells[mark], cells["unit"], cells["unit"] == _BLANK
+        cause = f"has another decimal mark than {witness or repr(mark)}"
+        table.refuse(np.isnan(values) & ~blank, name, cause)
+        table.refuse(np.abs(values) > MAX_MAGNITUDE, name, "is too large")
+        unit = "".join(units[~blank & (units != "")][:1])
+        # Beside 12%, a plain 15 could be 15% or 1,500%. Zero is the same in every unit.
+        plain = (units == "") & (values == 1 if unit == TRUTH else unit != "%")
+        if (odd := (units != unit) & ~blank & (values != 0) & ~plain).any():
+            first = table.cite(units == unit, name)
+            table.refuse(odd, name, f"is not on the same scale as {first}")
+        values = values / 100 if unit == "%" else values.copy()
+        found.append(Numbers(name, values, unit, columns[name], mark))
+    return found
 
 
-def _likely_mark(columns: Sequence[Numbers], delimiter: str) -> str:
-    doubts = [
-        (c, (c.cells["."] < c.cells[","]) | (c.cells["."] > c.cells[","])) for c in columns
-    ]
+def _decimal_mark(table: Table, read: dict[str, NDArray[Any]]) -> tuple[str, str]:
+    """The mark, and a cell that shows it. Only the likes of 1,234 leave it in doubt."""
+    for name, cells in read.items():
+        if (telling := np.isnan(cells["."]) != np.isnan(cells[","])).any():
+            return "," if np.isnan(cells["."][telling][0]) else ".", table.cite(telling, name)
     # Counts are whole, so a doubt among them is the easier one to settle.
-    this, doubtful = min(doubts, key=lambda doubt: (not doubt[1].any(), not doubt[0].counts))
-    alike = np.concatenate([other.cells for other in columns if other.counts == this.counts])
-    point, comma = np.abs(alike["."]), np.abs(alike[","])
-    has_points, has_commas = (point < comma).any(), (point > comma).any()
-    # Whoever writes 987 beside 1.234 may well be grouping thousands.
-    has_bare = (point == comma).any()
-    if not has_commas and (not has_points or delimiter == ","):
-        return "."
-    if has_points != has_commas:
-        if this.counts and (
-            has_bare or delimiter == "," or (np.fmin(point, comma) % 1 > 0).any()
-        ):
-            return "," if has_points else "."
-        if has_points and not (this.counts or has_bare or delimiter == ";"):
-            return "."
-    one, other = (f"{this.cells[mark][doubtful][0]:g} with <decimal={mark}>" for mark in ".,")
-    this.refuse(doubtful, "has two readings", f": {one} and {other}")
-    return "."
+    names = [*read] if table.request.trials else [table.request.subjects]
+    counts = [name for name in names if name]
+    for group in filter(None, [counts, [name for name in read if name not in counts]]):
+        point, comma = (np.abs([read[name][mark] for name in group]) for mark in ".,")
+        points, commas = (point < comma).any(), (point > comma).any()
+        # Whoever writes 987 beside 1.234 may well be grouping thousands.
+        bare, in_csv = (point == comma).any(), table.delimiter == ","
+        if points and not commas and in_csv:
+            return ".", ""
+        if points != commas and group == counts:
+            if bare or in_csv or (np.fmin(point, comma) % 1 > 0).any():
+                return "," if points else ".", ""
+        elif points and not (commas or bare or table.delimiter == ";"):
+            return ".", ""
+        for name, doubtful in zip(group, (point < comma) | (point > comma), strict=True):
+            for cell in read[name][doubtful][:1]:
+                both = f": {cell['.']:g} with <decimal=.> and {cell[',']:g} with <decimal=,>"
+                table.refuse(doubtful, name, "has two readings", both)
+    return ".", ""

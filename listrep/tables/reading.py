@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Container, Iterator, Sequence
-from math import inf
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +11,18 @@ import numpy as np
 
 from listrep.helpers.arguments import RefusalError
 from listrep.helpers.safe_files import read_at_most
-from listrep.tables.cells import Cell, as_cell, folded, shown
+from listrep.tables.cells import folded, shown
 from listrep.tables.delimited import read_text
 from listrep.tables.header import Header
-from listrep.tables.request import Request, refusal
+from listrep.tables.request import Request
 from listrep.tables.results import ArmResults, Rows
-from listrep.tables.rows import nearest
 from listrep.tables.shapes import rows_of
 from listrep.tables.table import Table
 from listrep.tables.workbook import read_workbook
 
 MAX_FILE_BYTES = 200 * 10**6
 
-Word = str | float
-Words = Word | Sequence[Word] | None
+Words = str | float | Sequence[str | float] | None
 
 
 def read_arms(
@@ -71,8 +69,7 @@ def read_arms(
         decimal: ``"."`` or ``","``, if the numbers leave it in doubt.
         encoding: The text's encoding, if it is neither Unicode nor Windows-1252.
     """
-    request = Request.of({name: value for name, value in locals().items() if name != "path"})
-    rows = _rows(path, request)
+    rows = read(path, {name: value for name, value in locals().items() if name != "path"})
     if rows.n_blank and not (blank or missing is not None):
         first = rows.place(int(np.isnan(rows.values).argmax()))
         outcomes = "outcomes, the first" if rows.n_blank > 1 else "outcome,"
@@ -81,56 +78,25 @@ def read_arms(
     return rows.summary()
 
 
-def read(
-    path: Any,
-    *,
-    labels: Sequence[str],
-    reward_range: tuple[float, float] = (-inf, inf),
-    enrolled: Container[str] = (),
-    **arguments: Any,
-) -> Rows:
-    """A running trial's results so far, which may be none.
-
-    Args:
-        labels: The trial's arms. A cell that differs from one only in case or spaces is it.
-        reward_range: The least and the greatest outcome that is possible.
-        enrolled: The ids that the trial knows. Any other that reads "Total" is queried.
-        arguments: Those of :func:`read_arms`, and ``subject`` for the column of ids.
-    """
-    request = Request.of(arguments, labels=labels, reward_range=reward_range, enrolled=enrolled)
-    if not request.keys and any(nearest(name, labels) not in labels for name in request.reward):
-        raise refusal(
-            f"the trial's arms are {shown(list(labels))}: ",
-            "name the column of subjects with <subject>, or that of arms with <arm>, or give "
-            "<reward> a column that is named for each arm",
-        )
-    return _rows(path, request)
+def read(path: Any, arguments: dict[str, Any], **trial: Any) -> Rows:
+    """The rows of a pilot, or of a running trial, which may have none. See :class:`Request`."""
+    request, name = Request.of(arguments, **trial), _name(path)
+    reader = _read_file if isinstance(path, str | os.PathLike) else _read_frame
+    try:
+        return rows_of(reader(path, request))
+    except ValueError as error:
+        raise RefusalError.prefixed(f"{name}: ", error) from None
+    except MemoryError:
+        raise ValueError(f"{name}: it does not fit in memory: give counts or means") from None
 
 
 def _name(path: Any) -> str:
-    if isinstance(path, str | os.PathLike):
-        return str(os.fspath(path))
-    if hasattr(path, "columns") and hasattr(path, "iloc"):
-        return "the frame"
-    raise TypeError(f"path must be a file's name or a pandas frame, got {shown(path)}")
+    if not isinstance(path, str | os.PathLike) and not hasattr(path, "itertuples"):
+        raise TypeError(f"path must be a file's name or a pandas frame, got {shown(path)}")
+    return str(os.fspath(path)) if isinstance(path, str | os.PathLike) else "the frame"
 
 
-def _rows(path: Any, request: Request) -> Rows:
-    """A refusal begins with the name of the file."""
-    source = _name(path)
-    try:
-        return rows_of(_table(path, request))
-    except ValueError as error:
-        raise RefusalError.prefixed(f"{source}: ", error) from None
-    except MemoryError:
-        problem = "it does not fit in memory: give counts or means for each arm"
-        raise ValueError(f"{source}: {problem}") from None
-
-
-def _table(path: Any, request: Request) -> Table:
-    """A file's name plays no part."""
-    if not isinstance(path, str | os.PathLike):
-        return _read_frame(path, request)
+def _read_file(path: Any, request: Request) -> Table:
     data = read_at_most(Path(path).expanduser(), MAX_FILE_BYTES)
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, request)
@@ -143,27 +109,19 @@ def _table(path: Any, request: Request) -> Table:
 
 def _read_frame(frame: Any, request: Request) -> Table:
     # The index comes first, as it does when printed: groupby leaves the arms there.
-    levels = [title if title not in frame.columns else None for title in frame.index.names]
-    titles = ["" if title is None else title for title in [*levels, *frame.columns]]
-    asked = set(map(folded, request.names))
+    titles = ["" if name is None or name in frame else name for name in frame.index.names]
+    titles, asked = [*titles, *frame.columns], set(map(folded, request.names))
     for at, title in enumerate(titles):
         if isinstance(title, tuple):  # agg names a column ("y", "mean")
             titles[at] = next((part for part in title[::-1] if folded(part) in asked), title)
-
-    def cells(position: int) -> Iterator[Cell]:
-        if position < len(levels):
-            values = frame.index.get_level_values(position)
-        else:
-            values = frame.iloc[:, position - len(levels)]
-        for value, missing in zip(values.tolist(), values.isna().tolist(), strict=True):
-            yield "" if missing else as_cell(value)
-
-    def rows(wanted: list[int]) -> Iterator[tuple[Cell, ...]]:
-        return zip(*map(cells, wanted), strict=True)
+    flat, step = frame.reset_index(allow_duplicates=True), 1 + 10**5 // len(titles)
+    parts = (flat.iloc[start : start + step] for start in range(0, len(flat), step))
+    blanked = (np.where(part.isna(), "", part.astype(object)).tolist() for part in parts)
 
     def name_row(number: int) -> str:
         index = frame.index[number : number + 1].tolist()
         named = f" (index {index[0]!r})" if index and index != [number] else ""
         return f"row {number}{named}" if number >= 0 else "its header"
 
-    return Table.read(request, Header.of(titles, -1, request.names), rows, name_row, len(frame))
+    header = Header(titles, -1, request.names)
+    return Table(request, header, chain.from_iterable(blanked), name_row)

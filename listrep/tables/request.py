@@ -11,7 +11,7 @@ import numpy as np
 
 from listrep.helpers.arguments import Argument, RefusalError
 from listrep.helpers.checks import MAX_ARMS
-from listrep.tables.cells import as_cell, as_text, plain_word, shown
+from listrep.tables.cells import as_text, folded, shown
 
 CHOICES = {
     "holds": ("means", "rates", "percents", "sums", "outcomes"),
@@ -27,13 +27,19 @@ _EXCLUDES = {
 }
 # A refusal suggests no more than so many words at a time.
 MOST_WORDS = 100
-SKIP_OR_KEEP = ". To leave it out, add <skip>; if it is data, add <as_is>"
 Words = tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The arguments of ``read``, checked. Each is a name, or a tuple of them."""
+    """The arguments of ``read_arms``, checked, and what a running trial adds to them.
+
+    Args:
+        subject: The column of ids.
+        labels: The trial's arms.
+        reward_range: The least and the greatest outcome that is possible.
+        enrolled: The ids that the trial knows. Any other that reads "Total" is queried.
+    """
 
     subject: str = ""
     arm: Words = ()
@@ -78,7 +84,7 @@ class Request:
                 raise refusal("", f"<{name}> must not come with <{other}>")
         request = cls(**given, **trial)
         declared = request.success, request.failure, request.missing
-        for these, those in combinations([{*map(plain_word, some)} for some in declared], 2):
+        for these, those in combinations([{*map(folded, some)} for some in declared], 2):
             for word in these & those:
                 raise ValueError(f"{word!r} must be only one of success, failure and missing")
         if not 1 <= len(request.reward) <= (1 if request.keys else MAX_ARMS):
@@ -92,20 +98,24 @@ class Request:
         return [name for name in (self.subject, *self.arm) if name]
 
     @property
-    def size(self) -> str:
-        """The column that says how many subjects a row stands for, if there is one."""
-        return self.trials or self.subjects
+    def measured(self) -> list[str]:
+        """The outcomes' columns, then any spread's, then any that counts the subjects."""
+        return [*self.reward, *filter(None, [self.sd, self.se, self.trials, self.subjects])]
+
+    @property
+    def declared(self) -> Words:
+        return self.success + self.failure + self.missing
 
     @property
     def names(self) -> list[str]:
-        return [*self.keys, *self.reward, *filter(None, [self.sd, self.se, self.size])]
+        return self.keys + self.measured
 
 
 def _words(name: str, value: object) -> Words:
     items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else [*value]
     if not all(isinstance(item, str | int | float | np.generic) for item in items):
         raise TypeError(f"{name} must be a name or a list of names, got {shown(value)}")
-    words = tuple(as_text(as_cell(item)) for item in items)
+    words = tuple(map(as_text, items))
     if not words or not all(words):
         raise ValueError(f"{name} must not be blank, got {shown(value)}")
     return words

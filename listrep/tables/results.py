@@ -50,10 +50,8 @@ class ArmResults:
         seen = self._seen
         if self.binary:
             wins = np.rint(self.totals).astype(np.int64)
-            seen = tuple(
-                (np.array([0.0, 1.0]), np.array([count - won, won]))
-                for count, won in zip(self.counts, wins, strict=True)
-            )
+            tallies = np.stack([self.counts - wins, wins], axis=1)
+            seen = tuple((np.array([0.0, 1.0]), tally) for tally in tallies)
         if not seen:
             raise ValueError(
                 "a table of means holds no outcomes to resample: "
@@ -114,36 +112,21 @@ class Rows:
     labels: tuple[str, ...]
     arms: Integers | None
     place: Callable[[int], str]
-    ids: list[str] | None = None
-    values: Floats = field(default_factory=lambda: np.zeros(0))
+    ids: list[str] | None
+    values: Floats
+    n_blank: int
     sizes: Integers | None = None
     add_up: Callable[[Integers], Sums] | None = None
     binary: bool = False
-    n_blank: int = 0
-
-    @property
-    def outcomes(self) -> Floats | None:
-        """Each row's outcome, if each row is one subject."""
-        return self.values if self.sizes is None else None
 
     @cached_property
-    def filled(self) -> dict[str, Integers]:
-        """The arms that have outcomes, each with the rows that hold them."""
+    def by_arm(self) -> list[Integers]:
+        """For each arm, the rows that hold its outcomes."""
         rows = np.flatnonzero(~np.isnan(self.values))
-        groups = [] if self.arms is None else members(self.arms[rows])
-        return {self.labels[arm]: rows[some] for arm, some in enumerate(groups) if len(some)}
+        groups = members(np.asarray(self.arms)[rows])
+        return [rows[some] for some in groups] + [rows[:0]] * (len(self.labels) - len(groups))
 
-    @cached_property
-    def sums(self) -> dict[str, Sums]:
-        return {label: self._added(rows) for label, rows in self.filled.items()}
-
-    @cached_property
-    def each(self) -> list[Sums]:
-        """Each row, added up by itself."""
-        blanks = enumerate(np.isnan(self.values))
-        return [Sums() if blank else self._added(np.array([row])) for row, blank in blanks]
-
-    def _added(self, rows: Integers) -> Sums:
+    def added(self, rows: Integers) -> Sums:
         return self.add_up(rows) if self.add_up else Sums.of(*self._tally(rows))
 
     def _tally(self, rows: Integers) -> tuple[Floats, Integers]:
@@ -152,8 +135,7 @@ class Rows:
         return outcomes, times.astype(np.int64)
 
     def summary(self) -> ArmResults:
-        sums, ends = self.sums.values(), self.values[~np.isnan(self.values)]
-        binary = self.binary or (not self.add_up and bool(np.isin(ends, (0, 1)).all()))
+        sums, ends = list(map(self.added, self.by_arm)), self.values[~np.isnan(self.values)]
         return ArmResults(
             labels=self.labels,
             counts=read_only(np.array([arm.count for arm in sums], np.int64)),
@@ -161,9 +143,9 @@ class Rows:
             variances=read_only(np.array(list(map(_variance, sums)))),
             lowest=0.0 if self.binary else float(ends.min()),
             highest=1.0 if self.binary else float(ends.max()),
-            binary=binary,
+            binary=self.binary or (not self.add_up and bool(np.isin(ends, (0, 1)).all())),
             n_blank=self.n_blank,
-            _seen=() if self.add_up else tuple(map(self._tally, self.filled.values())),
+            _seen=() if self.add_up else tuple(map(self._tally, self.by_arm)),
         )
 
 

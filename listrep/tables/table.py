@@ -3,188 +3,144 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, islice
-from typing import Any, Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from listrep.helpers.arrays import Integers, Mask
-from listrep.helpers.progress import progress_bar
-from listrep.tables.cells import BLANKS, Cell, as_text, folded, has_letter, plain_word, shown
-from listrep.tables.header import Header
-from listrep.tables.request import MOST_WORDS, SKIP_OR_KEEP, Request, refusal
+from listrep.helpers.arrays import Mask
+from listrep.helpers.progress import with_progress
+from listrep.tables.cells import BLANKS, as_cell, as_id, as_text, folded, shown
+from listrep.tables.header import HEADER_ROWS, Header
+from listrep.tables.request import MOST_WORDS, Request, refusal
 
 MAX_ROWS = 5_000_000
 MAX_CELLS = 30_000_000
-_ROWS_AT_ONCE = 500
+OR_SKIP = ". Mend it or, to leave the row out, add <skip>"
+SKIP_OR_KEEP = ". To leave it out, add <skip>; if it is data, add <as_is>"
 
-#: Given the positions of some columns, their cells in each row below the header.
-RowReader = Callable[[list[int]], Iterable[Sequence[Cell]]]
-
-
-@dataclass(frozen=True)
-class Column:
-    """Each distinct cell is kept once, in order of appearance, and so is read only once."""
-
-    name: str
-    cells: list[Cell]
-    codes: Integers
-
-    def having(self, test: Callable[[Cell], object], among: Mask | None = None) -> Mask:
-        """The rows whose cell passes the test. Given ``among``, no others are tried."""
-        if among is None:
-            return np.array([bool(test(cell)) for cell in self.cells], bool)[self.codes]
-        passed = among.copy()
-        passed[among] = self.only(among).having(test)
-        return passed
-
-    def where(self, test: Callable[[str], object], among: Mask | None = None) -> Mask:
-        """The same for the cell's text, in lower case."""
-        return self.having(lambda cell: test(folded(cell)), among)
-
-    def among(self, words: Iterable[str]) -> Mask:
-        wanted = set(map(plain_word, words))
-        return self.having(lambda cell: plain_word(cell) in wanted)
-
-    def text(self, row: int) -> str:
-        return as_text(self.cells[self.codes[row]])
-
-    def only(self, rows: Mask) -> Self:
-        codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.cells)) > 0
-        cells = [self.cells[code] for code in np.flatnonzero(used).tolist()]
-        return replace(self, cells=cells, codes=(used.cumsum() - 1)[codes])
+Cells = NDArray[np.object_]
 
 
-@dataclass(frozen=True)
+def each(read: Callable[[Any], object], cells: Iterable[Any], kind: DTypeLike) -> NDArray[Any]:
+    """Apply ``read`` to every cell, by calling it once for each distinct one, in order."""
+    distinct = defaultdict[object, int](count().__next__)
+    codes = np.fromiter(map(distinct.__getitem__, cells), np.intc)
+    return np.asarray(np.fromiter(map(read, distinct), kind, len(distinct))[codes])
+
+
 class Table:
-    """The rows below a header.
+    """The rows below a header. ``table[name]`` is a column's cells.
 
-    Args:
-        columns: Those that the request names, in its order.
-        margin: The table's first column, where a totals row says what it is.
+    Attributes:
+        top: The start of each of the first rows, with columns that were not asked for.
+        margin: The name of the first column, where a totals row says what it is.
         numbers: Each row's number, as its owner sees it.
-        name_row: Names the row of a number, with its sheet or its line.
-        delimiter: What separated the cells, if they came from text.
+        delimiter: What parted the cells, if they came from text.
     """
 
-    request: Request
-    header: Header
-    columns: list[Column]
-    margin: Column
-    numbers: Integers
-    name_row: Callable[[int], str]
-    read_rows: RowReader
-    delimiter: str = ""
-
-    @classmethod
-    def read(
-        cls,
+    def __init__(
+        self,
         request: Request,
         header: Header,
-        read_rows: RowReader,
-        name_row: Callable[[int], str],
-        n_rows: int,
-    ) -> Self:
-        names, heading = request.names, name_row(header.number)
-        wanted = header.positions(names, heading)
-        most_rows = min(MAX_ROWS, MAX_CELLS // len(names))
-        distinct = {at: defaultdict[Cell, int](count().__next__) for at in wanted}
-        codes, rows = {at: array("i") for at in wanted}, iter(read_rows(wanted))
-        with progress_bar(n_rows, "rows", True) as bar:
-            while some := list(islice(rows, _ROWS_AT_ONCE)):
-                for at, cells in zip(distinct, zip(*some, strict=True), strict=False):
-                    codes[at].fromlist(list(map(distinct[at].__getitem__, cells)))
-                if len(codes[wanted[0]]) > most_rows:
-                    raise ValueError(
-                        f"below {heading} there are more than {most_rows:,} rows, which is the "
-                        f"limit for {len(names):,} columns: give counts or means for each arm"
-                    )
-                bar.update(len(some))
-        *columns, margin = (
-            Column(name, list(distinct[at]), np.frombuffer(codes[at], np.intc))
-            for name, at in zip([*names, header.titles[wanted[-1]]], wanted, strict=True)
-        )
-        numbers = header.number + 1 + np.arange(len(margin.codes))
-        return cls(request, header, columns, margin, numbers, name_row, read_rows)
+        rows: Iterator[Sequence[object]],
+        name_row: Callable[[int], str] = "row {}".format,
+        delimiter: str = "",
+    ) -> None:
+        self.request, self.header, self.delimiter = request, header, delimiter
+        self.name_row, heading = name_row, name_row(header.number)
+        names = {header.position(name, heading): name for name in request.names}
+        if len(names) < len(request.names):
+            raise ValueError(f"a column is asked for twice in {shown(request.names)}")
+        # A column of row names often has no title, and stands just left of the first that has.
+        first = max(next(at for at, title in enumerate(header.titles) if title) - 1, 0)
+        self.margin = names.setdefault(first, header.titles[first] or "(untitled)")
+        pick = itemgetter(*names, first)  # twice, since one cell alone would be no tuple
+        top = [(row[:50], pick(row)) for row in islice(rows, HEADER_ROWS)]
+        self.top, picked = [start for start, _ in top], [cells for _, cells in top]
+        self.columns = self._read(chain(picked, map(pick, rows)), [*names.values()])
+        self.numbers = header.number + 1 + np.arange(len(self[self.margin]))
+
+    def _read(self, rows: Iterable[Sequence[object]], names: list[str]) -> dict[str, Cells]:
+        """A column keeps each distinct cell once, and so tidies it once."""
+        distinct = {name: defaultdict[object, int](count().__next__) for name in names}
+        codes, rows = {name: array("i") for name in names}, iter(with_progress(rows, "rows"))
+        most = min(MAX_ROWS, MAX_CELLS // (width := len(self.request.names)))
+        while some := list(islice(rows, 500)):
+            for name, cells in zip(names, zip(*some, strict=True), strict=False):
+                # As a key, a workbook's True would be 1, and a frame's list an error.
+                keys = cells if self.delimiter else map(as_cell, cells)
+                codes[name].fromlist(list(map(distinct[name].__getitem__, keys)))
+            if len(codes[self.margin]) > most:
+                raise ValueError(
+                    f"it has more than {most:,} rows, which is the limit for {width:,} "
+                    "columns: give counts or means for each arm"
+                )
+        tidy = {name: as_id if name in self.request.keys else as_cell for name in names}
+        return {n: np.fromiter(map(tidy[n], distinct[n]), object)[codes[n]] for n in names}
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    @property
-    def keys(self) -> list[Column]:
-        return self.columns[: len(self.request.keys)]
-
-    @property
-    def arm_columns(self) -> list[Column]:
-        return self.keys[bool(self.request.subject) :]
-
-    @property
-    def measured(self) -> list[Column]:
-        return self.columns[len(self.request.keys) :]
-
-    def is_unread(self, title: str) -> bool:
-        return folded(title) not in map(folded, self.request.names)
+    def __getitem__(self, name: str) -> Cells:
+        return self.columns[name]
 
     def place(self, row: int) -> str:
         return self.name_row(int(self.numbers[row]))
 
-    def all_cells(self, test: Callable[[str], object], columns: Sequence[Column] = ()) -> Mask:
-        """The rows that pass the test in all of these columns, or in all that were read."""
-        rows = np.ones(len(self), bool)
-        for column in sorted(columns or self.columns, key=lambda column: len(column.cells)):
-            rows = column.where(test, rows)
+    def cite(self, rows: Mask, name: str) -> str:
+        return f"{shown(as_text(self[name][rows][0]))} in {self.place(int(rows.argmax()))}"
+
+    def where(
+        self, test: Callable[[str], object], *names: str, among: Mask | bool = True
+    ) -> Mask:
+        """The rows whose text, in lower case, passes the test in all of these columns."""
+        rows = np.full(len(self), among)
+        for name in names:
+            rows[rows] = each(lambda cell: bool(test(folded(cell))), self[name][rows], bool)
         return rows
 
-    def without(self, rows: Mask) -> Self:
-        if not rows.any():
-            return self
-        *columns, margin = (column.only(~rows) for column in [*self.columns, self.margin])
-        return replace(self, columns=columns, margin=margin, numbers=self.numbers[~rows])
+    def drop(self, rows: Mask) -> None:
+        if rows.any():
+            self.columns = {name: column[~rows] for name, column in self.columns.items()}
+            self.numbers = self.numbers[~rows]
 
     def named(self, words: Collection[str]) -> Mask:
         """The rows that these words name: as "row 4", by arm or id, or by their first word."""
         numbers = [int(word[4:]) for word in words if re.fullmatch(r"row \d{1,9}", word)]
         rows = np.isin(self.numbers, numbers)
-        for key in self.keys if words else ():
-            rows |= key.having(lambda cell: (as_text(cell) or "(blank)") in words)
-        if firsts := {w for w in words if has_letter(w) and folded(w) not in BLANKS}:
-            rows |= self.margin.having(lambda cell: as_text(cell) in firsts)
-        return rows
+        firsts = {w for w in words if any(map(str.isalpha, w)) and folded(w) not in BLANKS}
+        for name in self.request.keys if words else ():
+            rows |= each(lambda text: (text or "(blank)") in words, self[name], bool)
+        return rows | each(firsts.__contains__, self[self.margin], bool) if firsts else rows
 
-    def words_for(self, rows: Mask, cited: Column | None) -> list[str]:
+    def words_for(self, rows: Mask, cited: str) -> list[str]:
         """Words that name these rows and no others. A text still does when rows are added."""
-        for column in filter(None, [cited, *self.keys, self.margin]):
-            texts = [*dict.fromkeys(as_text(c) or "(blank)" for c in column.only(rows).cells)]
+        for name in [cited or self.margin, *self.request.keys, self.margin]:
+            texts = [as_text(cell) or "(blank)" for cell in dict.fromkeys(self[name][rows])]
             if len(texts) <= MOST_WORDS and (self.named(texts) == rows).all():
                 return texts
         return [f"row {number}" for number in self.numbers[rows][:MOST_WORDS]]
 
-    def refuse(
-        self, rows: Mask, column: Column | None, cause: str, remedy: str = "", **values: Any
-    ) -> None:
-        """Raise for the first of these rows, if there is one. ``remedy`` is as for refusal."""
+    def refuse(self, rows: Mask, name: str, cause: str, remedy: str = "", **given: Any) -> None:
+        """Raise for the first of these rows, if any, citing its cell in the named column."""
         if rows.any():
-            row, text, cell = int(rows.argmax()), "", "it"
-            if column:
-                text = column.text(row)
-                cell = f"{shown(text) if text else 'the blank'} in column {column.name!r}"
-            words = self.words_for(rows, column) if "<skip>" in remedy else []
-            values = {"skip": words, "as_is": words, "missing": text} | values
-            raise refusal(f"{self.place(row)}: {cell} {cause}", remedy, **values)
+            text = as_text(self[name][rows][0]) if name else ""
+            cell = shown(text) if text else "the blank"
+            cause = f"{cell} in column {name!r} {cause}" if name else f"it {cause}"
+            words = self.words_for(rows, name) if "<skip>" in remedy else []
+            given = {"skip": words, "as_is": words, "missing": text} | given
+            raise refusal(f"{self.place(int(rows.argmax()))}: {cause}", remedy, **given)
 
-    def refuse_or_skip(self, rows: Mask, column: Column | None, cause: str) -> None:
-        self.refuse(rows, column, cause, ". Mend it or, to leave the row out, add <skip>")
-
-    def query(self, rows: Mask, column: Column | None, cause: str) -> None:
+    def query(self, rows: Mask, name: str, cause: str) -> None:
         """Refuse rows that may be no data, until the user has said that they are."""
-        if rows.any():
-            self.refuse(rows & ~self.named(self.request.as_is), column, cause, SKIP_OR_KEEP)
+        self.refuse(rows & ~self.named(self.request.as_is), name, cause, SKIP_OR_KEEP)
 
-    def ask(self, title: str, doubt: str, remedy: str, **values: str) -> None:
+    def ask(self, title: str, doubt: str, remedy: str, **given: str) -> None:
         """Refuse a column that may mean something else, until the user has said otherwise."""
         if folded(title) not in map(folded, self.request.as_is):
             remedy = f". If so, {remedy}; if not, add <as_is>"
-            raise refusal(f"column {title!r} {doubt}", remedy, as_is=title, **values)
+            raise refusal(f"column {title!r} {doubt}", remedy, as_is=title, **given)

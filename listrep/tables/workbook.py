@@ -4,13 +4,12 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from listrep.tables.cells import Cell, as_cell, folded, shown
+from listrep.tables.cells import folded, shown
 from listrep.tables.header import Header, find_header
 from listrep.tables.request import Request, refusal
 from listrep.tables.table import MAX_CELLS, Table
@@ -40,16 +39,10 @@ def read_workbook(data: bytes, request: Request) -> Table:
     except (CalamineError, *_DAMAGE) as error:
         raise ValueError(f"it is damaged, or is not an xlsx workbook ({error})") from None
     title, left = sheet.name, sheet.start[1] if sheet.start else 0
-
-    def rows(wanted: list[int]) -> Iterator[list[Cell]]:
-        for row in islice(sheet.iter_rows(), header.number, None):
-            yield [as_cell(row[at]) for at in wanted]
-
-    table = Table.read(
-        request, header, rows, lambda n: f"row {n} of sheet {title!r}", sheet.height
-    )
-    for name, at in zip(request.names, header.positions(request.names), strict=False):
-        if left + at + 1 in uncomputed:
+    rows = islice(sheet.iter_rows() if sheet.height else (), header.number, None)
+    table = Table(request, header, rows, lambda number: f"row {number} of sheet {title!r}")
+    for name in request.names:
+        if left + header.position(name, title) + 1 in uncomputed:
             doubt = "seems to have formulas that were never computed"
             table.ask(name, doubt, "open the workbook in a spreadsheet program, and save it")
     return table
@@ -73,11 +66,11 @@ def _chosen_sheet(data: bytes, request: Request) -> tuple["CalamineSheet", Heade
         sheet = None  # two large sheets may not fit in memory at once
         sheet = book.get_sheet_by_name(title)
         headers[title] = find_header(sheet.iter_rows() if sheet.height else (), request.names)
-    fit = [title for title in titles if headers[title].n_found == len(request.names)]
+    fit = [title for title in titles if headers[title].fits]
     if len(fit) > 1:
         problem = f"sheets {fit[0]!r} and {fit[1]!r} both have these columns"
         raise refusal(problem, ": choose one, as with <sheet>", sheet=fit[0])
-    best = max(titles, key=lambda title: headers[title].likeness)
+    best = max(titles, key=headers.__getitem__)
     if sheet is None or sheet.name != best:
         del sheet
         sheet = book.get_sheet_by_name(best)

@@ -42,7 +42,7 @@ def record(ledger: Ledger, results: Any, reading: dict[str, Any], on: Switches) 
             raise TypeError(f"{next(iter(reading))}= is for a table, and not for a dict")
         return _with_ids(ledger, _sheet_of(protocol, results), on)
     ends, known = (protocol.scale.low, protocol.scale.high), ledger.state.subjects
-    rows = read(results, labels=protocol.labels, reward_range=ends, enrolled=known, **reading)
+    rows = read(results, reading, labels=protocol.labels, reward_range=ends, enrolled=known)
     file = Path(results).name if isinstance(results, str | os.PathLike) else None
     try:
         values = np.nan_to_num(rows.values, nan=np.clip(0, *ends))
@@ -82,10 +82,9 @@ def _without_ids(ledger: Ledger, rows: Rows, file: str | None, on: Switches) -> 
             Argument("replace", True),
         )
     results: dict[int, by_arm.ArmRows] = {}
-    for arm in range(len(rows.labels)):
-        own = np.flatnonzero((rows.arms == arm) & ~np.isnan(rows.values))
-        totals = (rows.each[row] for row in own.tolist() if rows.each[row].count)
-        results[arm] = list(totals) if rows.outcomes is None else rows.outcomes[own]
+    for arm, own in enumerate(rows.by_arm):
+        totals = map(rows.added, own.reshape(-1, 1))
+        results[arm] = rows.values[own] if rows.sizes is None else list(totals)
     before = [share.count for share in ledger.state.arms]
     given = [by_arm.size(some) for some in results.values()]
     _require_a_choice(sum(given), any(before), on)

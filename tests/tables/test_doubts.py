@@ -36,6 +36,12 @@ DOUBTS = {
         "column 'n'",
         (MEANS, {"A": (10, 0.3), "B": (10, 0.1)}),
     ),
+    "frequencies between ruled lines": (
+        "\n---|---|---\n".join(["arm|y|n", "A|1|3", "A|0|7", "B|1|6", "B|0|4", ""]),
+        {},
+        "column 'n'",
+        (MEANS | {"holds": "outcomes"}, {"A": (10, 0.3), "B": (10, 0.6)}),
+    ),
     "a blank frequency": (
         "arm,y,n\nA,cured,\nA,ill,5\nB,cured,1\nB,ill,3",
         CURED | MEANS,
@@ -254,6 +260,11 @@ def test_a_missing_word_leaves_one_failure(read):
         read(text, **CURED, missing="Cured")
 
 
+def test_an_arm_called_na_keeps_its_blank_zeros(read):
+    results = read("arm,y\nNA,1\nNA,\nEU,1\nEU,", as_is="NA", blank="zero")
+    assert summary(results) == {"NA": (2, 0.5), "EU": (2, 0.5)}
+
+
 def test_sums_given_as_counts_point_to_their_shape(read):
     with pytest.raises(RefusalError, match=r"row 2: .* subjects='n' .* holds='sums'"):
         read(DOUBTS["sums"][0], reward="revenue", **COUNTS)
@@ -280,6 +291,8 @@ def test_formulas_that_were_never_computed_are_no_zeros(read):
         ('arm,y,note\nA,1,"dizzy,\nthen well"\nB,0,', {}, 2),
         ("A,B\n1,0\n1,0\n1,0\n1,0", WIDE, 8),
         ("who,A,B\nSD,1,0\nJK,0,1", WIDE, 4),
+        ("region,A,B\n" + "S,1,0\nN,0,1\n" * 10, WIDE, 40),
+        (",1,2\nann,5,6\nbob,7,9", {"arm": None, "reward": ["1", "2"]}, 4),
         ("arm,y\nA,99\nA,61", {}, 2),
         ("arm,y\nA,-99\nA,61\nA,-40", {}, 3),
         ("arm,y\nA,0\nA,12.5\nB,0\nB,999", {}, 4),

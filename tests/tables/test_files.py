@@ -147,6 +147,8 @@ def test_frames():
             "1": (2, 0.5),
         }
     assert lr.read_arms(frame, arm="arm", reward="y", skip="row 0").means[1] == 1234.5
+    odd = frame.assign(id=[[1], [2], {}, None], day=pd.to_datetime(["2024-05-01", None] * 2))
+    assert summary(lr.read_arms(odd, arm="arm", reward="y")) == EXPECTED
     with pytest.raises(TypeError, match="path must be"):
         lr.read_arms([[1]], reward="y")
 

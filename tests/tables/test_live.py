@@ -25,17 +25,23 @@ IDS, MEANS = {"subject": "id"}, {"arm": "arm", "subjects": "n"}
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("tables") / "results.csv"
 
-    def read(content, **options):
+    def read(content, labels=("A", "B"), **options):
+        trial = {key: options.pop(key) for key in options.keys() & {"reward_range", "enrolled"}}
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return reading.read(path, **{"labels": ["A", "B"], "reward": "y", **options})
+        return reading.read(path, {"reward": "y", **options}, labels=labels, **trial)
 
     return read
+
+
+def sums(rows):
+    arms = zip(rows.labels, rows.by_arm, strict=True)
+    return {label: rows.added(some) for label, some in arms if len(some)}
 
 
 def test_ids_come_back_as_they_were_typed(read):
     rows = read("Ward 3\nid,y\nNA,1\n007,\n\n1.1,0\n1.10,yes\nZ,1\n,NA", **IDS)
     assert (rows.ids, rows.arms) == (["NA", "007", "1.1", "1.10", "Z"], None)
-    np.testing.assert_equal(rows.outcomes, [1, np.nan, 0, 1, 1])
+    np.testing.assert_equal(rows.values, [1, np.nan, 0, 1, 1])
     assert (rows.n_blank, rows.place(0), rows.place(2)) == (1, "row 3", "row 6")
 
 
@@ -62,19 +68,26 @@ def test_arms_are_spelt_as_the_trial_spells_them(read):
 
 def test_a_workbook_keeps_the_arm_10_percent_as_a_number(read):
     book = xlsx(s=[["arm", "y"], [0.2, 1], [0.1, 0]])
-    assert list(read(book, arm="arm", labels=["10%", "20%"]).arms) == [1, 0]
+    for content in book, "arm,y\n0.2,1\n0.1,0":
+        assert list(read(content, arm="arm", labels=["10%", "20%"]).arms) == [1, 0]
+
+
+@pytest.mark.parametrize(("cell", "label"), [("y", "1"), (1, "T"), ("1.10", "1.1")])
+def test_no_other_cell_passes_for_an_arm(cell, label, read):
+    with pytest.raises(ValueError, match="none of the trial's arms"):
+        read(xlsx(s=[["arm", "y"], [cell, 1]]), arm="arm", labels=[label, "C"])
 
 
 def test_a_column_for_each_arm(read):
     rows = read("b,a\n1,0\n,1", reward=["b", "a"])
-    assert rows.sums == {"A": Sums.of_successes(2, 1), "B": Sums.of_successes(1, 1)}
+    assert sums(rows) == {"A": Sums.of_successes(2, 1), "B": Sums.of_successes(1, 1)}
     assert rows.place(3) == "row 3"
 
 
 @pytest.mark.parametrize("rows", ["", "1,\n2,", "Record,Was it cured?\n1,"])
 @pytest.mark.parametrize("options", [{}, {"success": "cured"}])
 def test_a_sheet_may_have_no_results_yet(rows, options, read):
-    assert np.isnan(read("id,y\n" + rows, **IDS, **options).outcomes).all()
+    assert np.isnan(read("id,y\n" + rows, **IDS, **options).values).all()
 
 
 def test_a_row_with_no_outcome_and_no_arm_or_id_is_passed_over(read):
@@ -106,11 +119,11 @@ def test_a_bad_row_is_named(text, options, message, read):
 
 def test_a_rounded_deviation_may_pass_the_greatest(read):
     rows = read("arm,y,n,sd\nA,0.5,10,0.53", reward_range=(0, 1), sd="sd", **MEANS)
-    assert rows.sums["A"].count == 10
+    assert sums(rows)["A"].count == 10
 
 
 def test_the_first_results_may_all_be_failures(read):
-    assert read("id,y\n1,ill", success="well", failure="ill", **IDS).outcomes == [0]
+    assert read("id,y\n1,ill", success="well", failure="ill", **IDS).values == [0]
 
 
 F, TENTH = Fraction, Fraction(0.1)
@@ -132,10 +145,13 @@ F, TENTH = Fraction, Fraction(0.1)
 )
 def test_sums_are_exact_and_carry_their_rounding(text, options, expected, read):
     rows = read("arm,y,n,s\n" + text, **{"arm": "arm"} | options)
-    assert rows.sums == {"A": expected}
-    assert reduce(Sums.plus, rows.each) == expected
+    assert sums(rows) == {"A": expected}
+    assert reduce(Sums.plus, map(rows.added, rows.by_arm[0].reshape(-1, 1))) == expected
 
 
 def test_the_title_growth_rate_makes_no_counts(read):
     rows = read("arm,growth rate,n\nA,0.31,40\nB,0.42,40", reward="growth rate", **MEANS)
-    assert [(arm.mean, arm.cubes) for arm in rows.sums.values()] == [(0.31, None), (0.42, None)]
+    assert [(arm.mean, arm.cubes) for arm in sums(rows).values()] == [
+        (0.31, None),
+        (0.42, None),
+    ]
