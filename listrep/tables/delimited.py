@@ -37,7 +37,7 @@ def read_text(data: bytes, request: Request) -> Table:
         if spaced.fits or header.n_filled < 2 <= spaced.n_filled:
             return aligned.read_aligned(_lines(text), spaced, request)
     # Between commas, an extra cell with no quotation marks is more often half of a number.
-    if mark == "\t" or re.search(r'[\r\n]"\d+"', top):
+    if mark == "\t" or re.search(r'[\r\n]"\d+[.:]?"', top):
         below = islice(_loose_rows(_lines(top), mark), header.number, 2 * HEADER_ROWS)
         header.allow_for_row_numbers(filter(None, below))
     return Table(request, header, _rows(text, mark, header, request), delimiter=mark)

@@ -9,7 +9,7 @@ import numpy as np
 
 from listrep.helpers.arrays import Floats, Integers, Mask
 from listrep.helpers.grouping import members
-from listrep.tables.cells import as_text
+from listrep.tables.cells import folded
 from listrep.tables.numerals import Numbers, numbers_in
 from listrep.tables.request import refusal
 from listrep.tables.results import Rows
@@ -37,7 +37,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _STATISTIC = re.compile(r"n|count|s\.?d\.?|sem?|st(?:d|dev|\. ?dev\.?)|variance|min|max")
-_AFFIX = re.compile(r"^(?:sub)?total\W+|\W{1,9}(?:sub)?total$", re.IGNORECASE)
+_AFFIX = re.compile(r"^(?:sub)?total\W+|\W{1,9}(?:sub)?total$")
 _NINES = [10**digits - 1 for digits in range(2, 9)]
 _CODES = [*_NINES, *(-code for code in [*_NINES, 9, 77, 88, 97, 98, 99.9, 777, 888, 999.9])]
 _SIZES = {"size", "subjects"}
@@ -78,9 +78,12 @@ def query_named_totals(table: Table) -> None:
         if name in request.measured and not (request.subjects and request.success):
             continue
         times = Counter(cells.tolist())
-        for text in (cell for cell in times if isinstance(cell, str)):
+        texts = [cell for cell in times if isinstance(cell, str)]
+        affixed = {text for text in texts if "total" in text.lower()}
+        groups = set(map(folded, texts if affixed else ()))
+        for text in texts:
             # A pivot table closes arm A with "A Total". "Total knee replacement" is a name.
-            closes = "total" in text.lower() and text != _AFFIX.sub("", text) in times
+            closes = text in affixed and folded(text) != _AFFIX.sub("", folded(text)) in groups
             if (closes or _TOTAL.fullmatch(text)) and times[text] <= most:
                 rows = (cells == text) & (not is_known(table, text))
                 table.query(rows, name, f"looks {_TWICE}")
@@ -101,7 +104,8 @@ def _query_closing_rows(table: Table, columns: Floats) -> None:
     last, above, ends = np.arange(len(table)) == len(table) - 1, columns[:, :-1], columns[:, -1]
     if table.margin not in table.request.reward:
         named = table.where(_STATISTIC.fullmatch, table.margin)
-        named &= named[-1] & (named.sum() <= 6)
+        # Alone in many rows, N is a region or an answer.
+        named &= named[-1] & (named.sum() == 1 or {*table[table.margin][named]} != {"N"})
         if len(table) <= 6:
             named |= table.where(lambda text: hints(text) & _SIZES, table.margin)
         table.query(named, table.margin, "names a statistic: in a summary, each arm has a row")
@@ -162,18 +166,16 @@ def _query_unread_counts(table: Table, arms: Integers, reward: Numbers) -> None:
     # With one row for each arm, or each arm and outcome, counts under any title are suspect.
     any_title = grid and n_outcomes <= 10
     any_title |= single and not request.labels and not np.isin(reward.values, (0, 1)).all()
-    rows = [row for row in ([*map(as_text, row)] for row in table.top) if any(row)]
-    columns = dict(zip(titles, zip(*rows, strict=False), strict=False))
-    read = {"", *(titles[table.header.position(name, "")] for name in request.names)}
-    for title in sorted(columns, key=lambda title: not hints(title) & _SIZES):
-        if title in read or not (any_title or hints(title) & _SIZES):
+    for at, cells in sorted(table.top.items(), key=lambda c: not hints(titles[c[0]]) & _SIZES):
+        is_read = folded(title := titles[at]) in map(folded, request.names)
+        if is_read or not (any_title or hints(title) & _SIZES):
             continue
         # In a frequency table, it takes all the other columns to tell the rows apart.
-        rest = [cells for other, cells in columns.items() if other not in ("", title)]
-        tallied = len({*zip(*rest, strict=True)}) == len(rows) > max(map(len, map(set, rest)))
+        rest = [column for other, column in table.top.items() if other != at]
+        tallied = len({*zip(*rest, strict=True)}) == len(cells) > max(len({*c}) for c in rest)
         tallied &= "subjects" in hints(title) and (grid or n_outcomes <= 20)
         suspect = any_title or single or tallied or hints(reward.name) & {"mean", "rate"}
-        if suspect and _are_counts(columns[title], min(len(table), len(rows))):
+        if suspect and _are_counts(cells, min(len(table), len(cells))):
             how = " <holds=outcomes>" if grid else " (or <trials>, for a count of successes)"
             remedy = "add <subjects>" + how * (not request.success)
             doubt = "seems to say how many subjects a row stands for"

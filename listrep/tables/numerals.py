@@ -94,7 +94,10 @@ def read_numbers(table: Table, columns: Mapping[str, Iterable[Cell]]) -> list[Nu
     request, found = table.request, []
     read = {name: each(_read, cells, _READINGS) for name, cells in columns.items()}
     for name, cells in read.items():
-        words = np.isnan(cells["."]) & np.isnan(cells[","]) & (cells["unit"] != _BLANK)
+        words = np.isnan(cells["."]) & np.isnan(cells[","])
+        if name not in request.reward:  # beside a missing outcome, any word is a blank
+            cells["unit"][words & (read[request.reward[0]]["unit"] == _BLANK)] = _BLANK
+        words &= cells["unit"] != _BLANK
         remedy = ". If it stands for a missing outcome, add <missing>"
         remedy += "; if the row is a heading or a note, add <skip>"
         if words.any() and re.match(r"\W*\d", table[name][words][0]):

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
-from itertools import chain
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from listrep.helpers.arguments import RefusalError
 from listrep.helpers.safe_files import read_at_most
 from listrep.tables.cells import folded, shown
 from listrep.tables.delimited import read_text
-from listrep.tables.header import Header
+from listrep.tables.header import HEADER_ROWS, Header
 from listrep.tables.request import Request
 from listrep.tables.results import ArmResults, Rows
 from listrep.tables.shapes import rows_of
@@ -114,14 +114,18 @@ def _read_frame(frame: Any, request: Request) -> Table:
     for at, title in enumerate(titles):
         if isinstance(title, tuple):  # agg names a column ("y", "mean")
             titles[at] = next((part for part in title[::-1] if folded(part) in asked), title)
-    flat, step = frame.reset_index(allow_duplicates=True), 1 + 10**5 // len(titles)
-    parts = (flat.iloc[start : start + step] for start in range(0, len(flat), step))
-    blanked = (np.where(part.isna(), "", part.astype(object)).tolist() for part in parts)
+
+    def column(at: int) -> list[object]:
+        own = at - frame.index.nlevels
+        cells = (frame.index.get_level_values(at) if own < 0 else frame.iloc[:, own]).array
+        if own >= 0 and folded(titles[at]) not in asked | {""}:
+            cells = cells[:HEADER_ROWS]  # the rest would never be looked at
+        return list(np.where(cells.isna(), "", np.asarray(cells.astype(object))))
 
     def name_row(number: int) -> str:
         index = frame.index[number : number + 1].tolist()
         named = f" (index {index[0]!r})" if index and index != [number] else ""
         return f"row {number}{named}" if number >= 0 else "its header"
 
-    header = Header(titles, -1, request.names)
-    return Table(request, header, chain.from_iterable(blanked), name_row)
+    rows = zip_longest(*map(column, range(len(titles))), fillvalue="")
+    return Table(request, Header(titles, -1, request.names), rows, name_row)

@@ -23,7 +23,7 @@ _NO_ARM = BLANKS | {"(blank)", "(missing)", "(not set)"}
 # Cyrillic letters and typeset marks, and the Latin ones that they look like.
 _LOOK_ALIKES = str.maketrans("авекмнорстх‘’“”‐–—", "abekmhopctx''\"\"---")
 _SLIPS = re.compile(
-    r"[\xad\u200c\u200d\ufe0f]|[.,;:。、 ]+$|^0+(?=\d+$)"
+    r"[\xad\u200c\u200d\ufe0f]|[.,;:。、 ]+$|^0+(?=\d+\W?$)"
     r"|(?<=[^\W_])[ _-]+(?=[^\W\d_])|(?<=[^\W\d_])[ _-](?=\d)"  # between words, but not numbers
 )
 
@@ -43,6 +43,7 @@ def _drop_repeated_headers(table: Table) -> None:
     """Files that were joined end to end repeat their header."""
     request, names, outcome = table.request, table.request.names, table.request.reward[0]
     headers = table.where([*map(folded, names)].__contains__, *names)
+    headers &= np.any([table.where(folded(outcome).__eq__, n, among=headers) for n in names], 0)
     if not headers.any() or not any(map(str.isalpha, outcome)):
         return
     own = {name: table.where(folded(name).__eq__, name) for name in names}
@@ -116,14 +117,8 @@ def arms_of_rows(table: Table) -> tuple[list[str], Integers | None]:
     if known:
         cause = f"is none of the trial's arms, which are {shown(known)}"
         table.refuse(arms >= len(known), name, cause, OR_SKIP)
-    # Whether "Control" and "control.", or 1 and 1.0, are one arm is for their owner to say.
-    seen: dict[str, int] = {}
-    for arm, text in enumerate(() if known else order):
-        twin = seen.setdefault(_skeleton(text), arm)
-        if twin != arm and text not in table.request.as_is:
-            remedy = ". Spell them alike or, if they are two arms, add <as_is>"
-            cause = f"differs only in form from {table.cite(arms == twin, name)}"
-            table.refuse(arms == arm, name, cause, remedy, as_is=text)
+    for name in () if known else names:
+        _query_near_twins(table, name)
     return list(order), arms
 
 
@@ -133,7 +128,7 @@ def nearest(text: str, known: Sequence[str]) -> str:
         return text or "(blank)"
     same = [label for label in known if folded(label) == folded(text)]
     numerals = (label for label in known if not label.isalpha())  # 10% is kept as 0.1
-    same = same or [label for label in numerals if text in map(as_text, numbers_in(label))]
+    same = same or [x for x in numerals if [text] == [*map(as_text, numbers_in(x))]]
     return same[0] if len(same) == 1 else text or "(blank)"
 
 
@@ -141,6 +136,17 @@ def is_known(table: Table, text: str) -> bool:
     """Whether a cell names one of a running trial's arms or subjects."""
     labels = table.request.labels
     return nearest(text, labels) in labels or text in table.request.enrolled
+
+
+def _query_near_twins(table: Table, name: str) -> None:
+    """Whether "Control" and "control.", or 1 and 1.0, are one arm is for their owner to say."""
+    seen: dict[str, str] = {}
+    for text in dict.fromkeys(table[name]):
+        twin = seen.setdefault(_skeleton(text), text)
+        if twin != text and text not in table.request.as_is:
+            cause = f"differs only in form from {table.cite(table[name] == twin, name)}"
+            remedy = ". Spell them alike or, if they are two arms, add <as_is>"
+            table.refuse(table[name] == text, name, cause, remedy, as_is=text)
 
 
 def _skeleton(text: str) -> str:

@@ -36,7 +36,7 @@ class Table:
     """The rows below a header. ``table[name]`` is a column's cells.
 
     Attributes:
-        top: The start of each of the first rows, with columns that were not asked for.
+        top: By position, the first cells of columns, even some that were not asked for.
         margin: The name of the first column, where a totals row says what it is.
         numbers: Each row's number, as its owner sees it.
         delimiter: What parted the cells, if they came from text.
@@ -51,17 +51,20 @@ class Table:
         delimiter: str = "",
     ) -> None:
         self.request, self.header, self.delimiter = request, header, delimiter
-        self.name_row, heading = name_row, name_row(header.number)
+        self.name_row, heading, titles = name_row, name_row(header.number), header.titles
         names = {header.position(name, heading): name for name in request.names}
         if len(names) < len(request.names):
             raise ValueError(f"a column is asked for twice in {shown(request.names)}")
         # A column of row names often has no title, and stands just left of the first that has.
-        first = max(next(at for at, title in enumerate(header.titles) if title) - 1, 0)
-        self.margin = names.setdefault(first, header.titles[first] or "(untitled)")
+        first = max(next(at for at, title in enumerate(titles) if title) - 1, 0)
+        self.margin = names.setdefault(first, titles[first] or "(untitled)")
         pick = itemgetter(*names, first)  # twice, since one cell alone would be no tuple
-        top = [(row[:50], pick(row)) for row in islice(rows, HEADER_ROWS)]
-        self.top, picked = [start for start, _ in top], [cells for _, cells in top]
-        self.columns = self._read(chain(picked, map(pick, rows)), [*names.values()])
+        near = [at for at in sorted({*range(len(titles))[:50], *names}) if titles[at]]
+        top = [([as_text(r[at]) for at in near], pick(r)) for r in islice(rows, HEADER_ROWS)]
+        filled = (texts for texts, _ in top if any(texts))
+        self.top = dict(zip(near, zip(*filled, strict=True), strict=False))
+        picked = chain((cells for _, cells in top), map(pick, rows))
+        self.columns = self._read(picked, [*names.values()])
         self.numbers = header.number + 1 + np.arange(len(self[self.margin]))
 
     def _read(self, rows: Iterable[Sequence[object]], names: list[str]) -> dict[str, Cells]:

@@ -220,6 +220,24 @@ DOUBTS = {
         "row 3",
         ({"as_is": "a"}, {"A": (1, 1), "a": (1, 0)}),
     ),
+    "two spellings in a combined arm": (
+        "arm,dose,y\nA,75,1\nA,75.0,0",
+        {"arm": ["arm", "dose"]},
+        "row 3: '75.0' in column 'dose'",
+        ({"as_is": "75.0"}, {"A / 75": (1, 1), "A / 75.0": (1, 0)}),
+    ),
+    "a subtotal in another case": (
+        "site,arm,y\nNorth,A,3\nNorth,A,4\nTotal north,A,7",
+        {},
+        "row 4: 'Total north'",
+        ({"skip": "Total north"}, {"A": (2, 3.5)}),
+    ),
+    "statistics below each of many blocks": (
+        "id,A,B\n" + "1,5,6\n2,7,9\nSD,1.4,2.1\nN,2,2\n" * 4,
+        WIDE,
+        "row 4: 'SD'",
+        ({"skip": ["SD", "N"]}, {"A": (8, 6), "B": (8, 7.5)}),
+    ),
     "a stray quotation mark": (
         'arm,y,note\nA,1,ok\nA,0,"\nB,1,"\nB,0,z',
         {},
@@ -249,6 +267,25 @@ def test_a_doubt_is_refused_until_the_user_settles_it(doubt, read):
             }
         results = read(content, **options | typed(answer))
         assert summary(results) == {arm: pytest.approx(row) for arm, row in expected.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",arm,y,n\n0,A,1,10\n1,A,0,20\n2,,,\n3,B,1,14\n4,B,0,7\n5,,,\n6,C,0,30",
+        "arm,n,y,n\nA,10,4.2,\nB,12,5.1,",
+        "n,{0}arm,y\n10,{0}A,1\n20,{0}A,0\n14,{0}B,1\n7,{0}B,0\n30,{0}C,0".format("x," * 60),
+    ],
+    ids=["numbered blank rows", "a repeated title", "a wide table"],
+)
+def test_untidiness_hides_no_column_of_counts(text, read):
+    with pytest.raises(RefusalError, match="column 'n' seems to say how many"):
+        read(text)
+
+
+def test_a_missing_word_may_fill_its_row(read):
+    text = "arm,y,sd,n\nA,4.2,1.5,30\nA,NR,NR,12\nA,NR,NR,NR"
+    assert summary(read(text, sd="sd", missing="NR", **MEANS)) == {"A": (30, 4.2)}
 
 
 def test_a_missing_word_leaves_one_failure(read):
@@ -291,6 +328,7 @@ def test_formulas_that_were_never_computed_are_no_zeros(read):
         ('arm,y,note\nA,1,"dizzy,\nthen well"\nB,0,', {}, 2),
         ("A,B\n1,0\n1,0\n1,0\n1,0", WIDE, 8),
         ("who,A,B\nSD,1,0\nJK,0,1", WIDE, 4),
+        ("P,1,2\n1.0,2.0,1\n5,6,4", {"arm": None, "reward": ["P", "1", "2"]}, 6),
         ("region,A,B\n" + "S,1,0\nN,0,1\n" * 10, WIDE, 40),
         (",1,2\nann,5,6\nbob,7,9", {"arm": None, "reward": ["1", "2"]}, 4),
         ("arm,y\nA,99\nA,61", {}, 2),

@@ -35,7 +35,7 @@ PRINTED = {
     "R, tabs": '"arm"\t"y"\n'
     + "".join(f'"{n}"\t{row}\n' for n, row in enumerate(BODY.replace(",", "\t").splitlines())),
     "R, semicolons and a title": 'Pilot\n"arm";"y"\n'
-    + "".join(f'"{n}";{row}\n' for n, row in enumerate(BODY.replace(",", ";").splitlines())),
+    + "".join(f'"{n}.";{row}\n' for n, row in enumerate(BODY.replace(",", ";").splitlines())),
     "R, print": """\
 > print(trial[, c("arm", "y")])
         arm    y

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -53,6 +54,12 @@ def test_any_id_that_a_cell_can_hold_comes_back(read, ids):
     assert read(text.getvalue(), **IDS).ids == ids
 
 
+def test_a_frames_long_ids_keep_their_digits():
+    index = pd.Index([10**17 + 1, None], object, name="id")
+    frame = pd.DataFrame({"y": [1, None]}, index).set_flags(allows_duplicate_labels=False)
+    assert reading.read(frame, IDS | {"reward": "y"}, labels=["A"]).ids == [str(10**17 + 1)]
+
+
 def test_only_an_enrolled_subject_may_be_called_total(read):
     text = "id,y\n1,1\n2,1\nTotal,2"
     assert read(text, enrolled={"Total"}, **IDS).ids[-1] == "Total"
@@ -72,7 +79,9 @@ def test_a_workbook_keeps_the_arm_10_percent_as_a_number(read):
         assert list(read(content, arm="arm", labels=["10%", "20%"]).arms) == [1, 0]
 
 
-@pytest.mark.parametrize(("cell", "label"), [("y", "1"), (1, "T"), ("1.10", "1.1")])
+@pytest.mark.parametrize(
+    ("cell", "label"), [("y", "1"), (1, "T"), ("1.10", "1.1"), ("1", "1,000")]
+)
 def test_no_other_cell_passes_for_an_arm(cell, label, read):
     with pytest.raises(ValueError, match="none of the trial's arms"):
         read(xlsx(s=[["arm", "y"], [cell, 1]]), arm="arm", labels=[label, "C"])
