@@ -46,13 +46,15 @@ def find_spaced_header(lines: Iterable[str], names: Sequence[str]) -> Header:
 
 
 def read_aligned(lines: Iterable[str], header: Header, request: Request) -> Table:
+    for name in request.names:  # a missing column is refused before the body is read
+        header.position(name, f"row {header.number}")
     top, *body = map(_plain, islice(lines, header.number - 1, header.number + MAX_LINES + 1))
     if len(body) > MAX_LINES:
         limit = f"{MAX_LINES:,} lines, which is the limit where spaces part the cells"
         raise ValueError(f"it has more than {limit}: save the data as CSV")
     filled = {}
     for number, line in enumerate(body, start=header.number + 1):
-        if header.fits and f"row {number}" not in request.skip:
+        if f"row {number}" not in request.skip:
             if _ELISION.fullmatch(line):
                 raise ValueError(f"row {number}: the print-out leaves rows out; save it as CSV")
             if not _RULED.fullmatch(line) and line != top:

@@ -24,9 +24,7 @@ def read_text(data: bytes, request: Request) -> Table:
     # The limit is the whole process's, so it is never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     text, names, marks = _decoded(data, request.encoding), request.names, _DELIMITERS
-    for number, length in enumerate(map(len, _lines(text)), start=1):
-        if length > MAX_LINE + len("\r\n"):
-            raise ValueError(f"line {number} passes the limit of {MAX_LINE:,} characters")
+    _require_short_lines(text)
     if declared := re.match(r'"?sep=(.)"?[;,\t ]*(\r\n?|\n)', text, re.IGNORECASE):
         text, marks = text[declared.end() :], declared[1]
     top = text[: 4 * MAX_LINE]
@@ -58,6 +56,18 @@ def _decoded(data: bytes, encoding: str) -> str:
         guess = "utf-16-le" if data[0] else "utf-16-be"
         raise refusal(problem, ". If it is UTF-16, add <encoding>", encoding=guess)
     return text.lstrip("\ufeff")
+
+
+def _require_short_lines(text: str) -> None:
+    """A line is cut into cells all at once, which takes many times its own room."""
+    start = 0
+    while (stop := start + MAX_LINE + 1) <= len(text):
+        if (end := max(text.rfind(mark, start, stop) for mark in "\r\n")) < 0:
+            line = 1 + max(text.count(mark, 0, start) for mark in "\r\n")
+            raise ValueError(
+                f"line {line} is longer than {MAX_LINE:,} characters, which is the limit"
+            )
+        start = end + 1
 
 
 def _lines(text: str) -> io.TextIOWrapper:

@@ -37,7 +37,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _STATISTIC = re.compile(r"n|count|s\.?d\.?|sem?|st(?:d|dev|\. ?dev\.?)|variance|min|max")
-_AFFIX = re.compile(r"^(?:sub)?total\W+|\W{1,9}(?:sub)?total$")
+_AFFIX = re.compile(r"^(?:sub)?total\W+|\W+(?:sub)?total$")
 _NINES = [10**digits - 1 for digits in range(2, 9)]
 _CODES = [*_NINES, *(-code for code in [*_NINES, 9, 77, 88, 97, 98, 99.9, 777, 888, 999.9])]
 _SIZES = {"size", "subjects"}

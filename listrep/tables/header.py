@@ -38,9 +38,8 @@ class Header:
             raise ValueError(f"{place}: {columns} are both named {name!r}; rename one")
         if not found:
             titles = {folded(title): title for title in self.titles if title}
-            advice = f"; the header must be in the first {HEADER_ROWS} rows" * (
-                not self.n_found
-            )
+            advice = f"; the header must be in the first {HEADER_ROWS} rows"
+            advice = "" if self.n_found else advice
             for close in get_close_matches(folded(name), titles, n=1):
                 advice = f"; did you mean {shown(titles[close])}?"
             listed = shown([*titles.values()])

@@ -14,8 +14,7 @@ def as_meant(table: Table) -> dict[str, Iterable[Cell]]:
     """The measured columns, with 1, 0 or a blank in place of each declared word."""
     request = table.request
     # In a frequency table it is a blank count that may be 0, and never a blank outcome.
-    tallied = request.subjects and (request.success or request.holds == "outcomes")
-    zeros = request.blank == "zero" and not tallied
+    zeros = request.blank == "zero" and not request.tallied
     meanings: dict[str, Cell] = dict.fromkeys(BLANKS, 0 if zeros else "")
     for words, meaning in (request.success, 1), (request.failure, 0), (request.missing, ""):
         meanings |= dict.fromkeys(map(folded, words), meaning)

@@ -107,6 +107,11 @@ class Request:
         return self.success + self.failure + self.missing
 
     @property
+    def tallied(self) -> bool:
+        """Whether a row holds an outcome and how many subjects had it."""
+        return bool(self.subjects and (self.success or self.holds == "outcomes"))
+
+    @property
     def names(self) -> list[str]:
         return self.keys + self.measured
 

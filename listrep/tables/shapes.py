@@ -76,27 +76,26 @@ def _require_within(table: Table, name: str, values: Floats) -> None:
 
 def _many_subjects(table: Table, rows: Rows, columns: list[Numbers]) -> Rows:
     request, (given, *spread, size) = table.request, columns
-    tallied = bool(request.success) or request.holds == "outcomes"
     sizes, missing = size.values, np.isnan(given.values)
     unfit = (sizes < 0) | (sizes % 1 > 0) | (bool(size.unit) & (sizes > 0))
     table.refuse(unfit, size.name, "is not a count: a whole number, 0 or more")
     table.refuse(np.nancumsum(sizes) > MAX_SUBJECTS, "", "passes 10^15 subjects, the limit")
     # Exports and pivot tables often leave a zero blank, so the user must say.
     name, blank = size.name, np.isnan(sizes) & ~missing
-    if not tallied:
+    if not request.tallied:
         table.refuse(blank & (given.values != 0), name, "stands beside a result", OR_SKIP)
         declared = table.where([*map(folded, request.missing)].__contains__, given.name)
         name, blank = given.name, missing & (sizes > 0) & ~declared
     remedy = ". If it is, add <blank=zero>; to leave such rows out, add <blank=missing>"
     table.refuse(blank & (not request.blank), name, "may be a zero", remedy)
-    n_blank = int(np.nansum(sizes[missing])) if tallied else rows.n_blank
+    n_blank = int(np.nansum(sizes[missing])) if request.tallied else rows.n_blank
     counts = np.where(missing, 0, np.nan_to_num(sizes)).astype(np.int64)
     rows = replace(rows, sizes=counts, n_blank=n_blank)
     if request.trials:
         return _successes(table, rows, given, counts)
     if request.holds != "sums":
         doubts.query_codes(table, given)
-    if not tallied:
+    if not request.tallied:
         return _means(table, rows, given, counts, spread)
     doubts.query_subtotals(table, rows, counts * given.values)
     _require_within(table, given.name, given.values)
@@ -126,10 +125,8 @@ def _successes(table: Table, rows: Rows, given: Numbers, sizes: Integers) -> Row
 def _means(
     table: Table, rows: Rows, given: Numbers, sizes: Integers, spread: list[Numbers]
 ) -> Rows:
-    holds, in_percent = (
-        table.request.holds,
-        table.request.holds == "percents" and given.unit != "%",
-    )
+    holds = table.request.holds
+    in_percent = holds == "percents" and given.unit != "%"
     if not (holds or spread):
         doubts.query_meaning(table, given, sizes)
     values = given.values / 100 if in_percent else given.values

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from listrep.helpers.arrays import Mask
-from listrep.helpers.progress import with_progress
+from listrep.helpers.progress import progress_bar
 from listrep.tables.cells import BLANKS, as_cell, as_id, as_text, folded, shown
 from listrep.tables.header import HEADER_ROWS, Header
 from listrep.tables.request import MOST_WORDS, Request, refusal
@@ -67,21 +67,23 @@ class Table:
         self.columns = self._read(picked, [*names.values()])
         self.numbers = header.number + 1 + np.arange(len(self[self.margin]))
 
-    def _read(self, rows: Iterable[Sequence[object]], names: list[str]) -> dict[str, Cells]:
+    def _read(self, rows: Iterator[Sequence[object]], names: list[str]) -> dict[str, Cells]:
         """A column keeps each distinct cell once, and so tidies it once."""
         distinct = {name: defaultdict[object, int](count().__next__) for name in names}
-        codes, rows = {name: array("i") for name in names}, iter(with_progress(rows, "rows"))
+        codes = {name: array("i") for name in names}
         most = min(MAX_ROWS, MAX_CELLS // (width := len(self.request.names)))
-        while some := list(islice(rows, 500)):
-            for name, cells in zip(names, zip(*some, strict=True), strict=False):
-                # As a key, a workbook's True would be 1, and a frame's list an error.
-                keys = cells if self.delimiter else map(as_cell, cells)
-                codes[name].fromlist(list(map(distinct[name].__getitem__, keys)))
-            if len(codes[self.margin]) > most:
-                raise ValueError(
-                    f"it has more than {most:,} rows, which is the limit for {width:,} "
-                    "columns: give counts or means for each arm"
-                )
+        with progress_bar(0, "rows", True) as bar:
+            while some := list(islice(rows, 500)):
+                for name, cells in zip(names, zip(*some, strict=True), strict=False):
+                    # As a key, a workbook's True would be 1, and a frame's list an error.
+                    keys = cells if self.delimiter else map(as_cell, cells)
+                    codes[name].fromlist(list(map(distinct[name].__getitem__, keys)))
+                if len(codes[self.margin]) > most:
+                    raise ValueError(
+                        f"it has more than {most:,} rows, which is the limit for {width:,} "
+                        "columns: give counts or means for each arm"
+                    )
+                bar.update(len(some))
         tidy = {name: as_id if name in self.request.keys else as_cell for name in names}
         return {n: np.fromiter(map(tidy[n], distinct[n]), object)[codes[n]] for n in names}
 
@@ -140,7 +142,8 @@ class Table:
 
     def query(self, rows: Mask, name: str, cause: str) -> None:
         """Refuse rows that may be no data, until the user has said that they are."""
-        self.refuse(rows & ~self.named(self.request.as_is), name, cause, SKIP_OR_KEEP)
+        if rows.any():
+            self.refuse(rows & ~self.named(self.request.as_is), name, cause, SKIP_OR_KEEP)
 
     def ask(self, title: str, doubt: str, remedy: str, **given: str) -> None:
         """Refuse a column that may mean something else, until the user has said otherwise."""

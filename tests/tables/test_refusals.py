@@ -114,7 +114,7 @@ def test_a_bad_argument_is_named(options, read):
 )
 def test_past_a_limit_the_file_is_refused(module, limit, content, read, monkeypatch):
     monkeypatch.setattr(module, limit, 3)
-    with pytest.raises(ValueError, match="the limit"):
+    with pytest.raises(ValueError, match="which is the limit"):
         read(content)
 
 
